@@ -2,8 +2,10 @@
 
 import re
 
+import numpy as np
 import pytest
-from support import PROGRAMS, TOOLCHAINS, build, say
+import soundfile
+from support import CLIPS, PROGRAMS, TOOLCHAINS, build, say
 
 from kwsemu import InputError
 from kwsemu.cli import main
@@ -99,6 +101,18 @@ def test_each_budget_fails_only_when_it_is_exceeded(run):
         *("CPU load", "latency", "flash", "RAM", "stack", "stage inference", "stage mfcc")
     ]
     assert over.verdict == "fail"
+
+
+def test_a_word_early_in_a_long_recording_has_no_latency_to_pass_with(run, tmp_path):
+    word, rate = soundfile.read(CLIPS / "yes.wav")
+    soundfile.write(tmp_path / "two.wav", np.concatenate([word, np.zeros(2 * rate), word]), rate)
+
+    summary = run(F4, microphone__script=[{"clip": tmp_path / "two.wav"}], budgets={"latency": "1s"}).summary
+
+    assert [found.latency_s is None for found in summary.detections] == [True, False]
+    assert [failure.partition(";")[0] for failure in summary.failures] == [
+        "latency needs a clip that ends with each word"
+    ]
 
 
 def test_what_was_not_observed_fails_its_budget(run):

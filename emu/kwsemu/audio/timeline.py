@@ -15,6 +15,7 @@ from kwsemu.errors import InputError
 
 _BLOCK_SAMPLES = 1 << 14
 _WHITE_NOISE_RMS = 10 ** (-30 / 20)
+_LONGEST_WORD_S = 1.0
 
 
 class _Reader:
@@ -60,11 +61,12 @@ class Timeline:
     def seconds(self) -> float:
         return self._placed[-1].end_s if self._placed else 0.0
 
-    def time_since_clip(self, time_s: float) -> float | None:
-        """From the end of the last clip to have started, so it is negative while that one plays."""
+    def time_since_word(self, time_s: float) -> float | None:
+        """From the end of the last clip to have started, unless that is too far ahead to be the word's."""
         started = bisect_right(self._placed, time_s, key=lambda placed: placed.start_s)
         earlier = (self._placed[index] for index in reversed(range(started)))
-        return next((time_s - placed.end_s for placed in earlier if isinstance(placed.step, Clip)), None)
+        end_s = next((placed.end_s for placed in earlier if isinstance(placed.step, Clip)), None)
+        return None if end_s is None or end_s > time_s + _LONGEST_WORD_S else time_s - end_s
 
     def append(self, step: Step, not_before_s: float = 0.0) -> None:
         match step:

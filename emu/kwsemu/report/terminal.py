@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 _TOP_FUNCTIONS = 8
 _MOST_LAYERS = 20
-_LONGEST_WORD_S = 1.0  # further from its end, a clip holds more than this word
 
 
 def print_summary(summary: Summary, console: Console) -> None:
@@ -116,7 +115,7 @@ def _print_detections(summary: Summary, console: Console) -> None:
         score = "" if detection.score is None else f"  {detection.score:.2f}"
         latency = (
             ""
-            if detection.latency_s is None or detection.latency_s < -_LONGEST_WORD_S
+            if detection.latency_s is None
             else f"  ({detection.latency_s * 1000:+.0f} ms from its clip's end)"
         )
         print_line(console, f"  {detection.time_s:7.2f} s  {detection.label:8}{score}{latency}")

@@ -53,7 +53,10 @@ class Budgets(BaseModel):
 
 def budget_failures(budgets: Budgets, summary: "Summary") -> Iterator[str]:
     """What was not observed fails its budget."""
-    latencies = [found.latency_s for found in summary.detections or () if found.latency_s is not None]
+    detections = summary.detections or []
+    latencies = [found.latency_s for found in detections if found.latency_s is not None]
+    if budgets.latency is not None and len(latencies) < len(detections):
+        yield "latency needs a clip that ends with each word; for a long recording, use eval with --truth"
     threads = [thread.peak_bytes for thread in summary.memory.thread_stacks]
     checks: list[tuple[str, float | None, float | None, str, float]] = [
         ("CPU load", summary.totals.load, budgets.load, "%", 100),
