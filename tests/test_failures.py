@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -50,6 +51,29 @@ def test_a_signal_leaves_no_renode_no_scratch_and_the_earlier_result(out, tmp_pa
     assert list(scratch.iterdir()) == []
     assert {name: (out / name).read_bytes() for name in earlier} == earlier
     assert (main(RUN), contents(out).keys()) == (0, earlier.keys())
+
+
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_signal_leaves_no_worker_that_was_waiting_for_renode(tmp_path, sent, status):
+    (scratch := tmp_path / "scratch").mkdir()
+    shutil.copytree(CLIPS, tmp_path / "clips/yes")
+    assert main(["mix", str(tmp_path / "clips"), "--words", "90", "--out", str(tmp_path)]) == 0
+    scoring = ["eval", "stream.wav", "--truth", "truth.csv", "--platform", "stm32u5", "--jobs", "2"]
+    with subprocess.Popen(
+        [*COMMAND, *scoring], cwd=tmp_path, env=os.environ | {"TMPDIR": str(scratch)}
+    ) as run:
+        wait_until(lambda: sum(path.stat().st_size > 0 for path in scratch.rglob("calls.records")) == 2)
+        children = [
+            child
+            for listed in Path(f"/proc/{run.pid}/task").glob("*/children")
+            for child in listed.read_text().split()
+        ]
+        run.send_signal(sent)
+        assert run.wait() == status
+    wait_until(lambda: not any(Path(f"/proc/{child}/fd/1").exists() for child in children))
+
+    assert len(children) >= 2
+    assert list(scratch.iterdir()) == []
 
 
 def test_a_hung_renode_is_ended():

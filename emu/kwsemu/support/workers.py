@@ -1,8 +1,11 @@
 """Worker processes that never outlive their parent."""
 
+import atexit
 import multiprocessing
 import os
+import shutil
 import signal
+import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
@@ -27,9 +30,15 @@ def process_pool(count: int) -> Iterator[ProcessPoolExecutor]:
 
 
 def _follow_parent() -> None:
+    # A job that is cut short cannot remove its own folders.
+    scratch = tempfile.tempdir = tempfile.mkdtemp(prefix="kwsemu-")
+
     def leave(*_: object) -> None:
-        close_shared_machines()
-        os._exit(1)
+        try:
+            close_shared_machines()
+        finally:  # an exception would only fail the job, and the worker would wait for another
+            shutil.rmtree(scratch, ignore_errors=True)
+            os._exit(1)
 
     def await_parent() -> None:
         if parent := multiprocessing.parent_process():
@@ -38,4 +47,5 @@ def _follow_parent() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     signal.signal(signal.SIGTERM, leave)
+    atexit.register(leave)
     Thread(target=await_parent, daemon=True).start()

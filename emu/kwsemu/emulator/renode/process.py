@@ -58,7 +58,7 @@ class RenodeProcess:
                 pass_fds=[far_end.fileno()],
                 start_new_session=True,  # Ctrl-C is ours to handle
             )
-        self.close = weakref.finalize(self, _end, self._process, self.folder, self._lines, self._socket)
+        self.close = weakref.finalize(self, _end, self._process, self.folder, self._socket)
 
     @property
     def pid(self) -> int:
@@ -114,11 +114,10 @@ class RenodeProcess:
         )
 
 
-def _end(process: "subprocess.Popen[bytes]", folder: Path, *files: Any) -> None:
+def _end(process: "subprocess.Popen[bytes]", folder: Path, channel: socket.socket) -> None:
     # It holds nothing worth saving, and a kill spares the wait for an orderly exit.
     with contextlib.suppress(ProcessLookupError):
         os.killpg(process.pid, signal.SIGKILL)  # the group, since a launcher may be a script
     process.wait()
-    for file in files:
-        file.close()
+    channel.close()  # and not its reader, which a signal may have interrupted
     shutil.rmtree(folder, ignore_errors=True)
