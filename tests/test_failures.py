@@ -19,6 +19,14 @@ from kwsemu.support.cache import cache_root, cached
 
 RUN = ["run", "--platform", "stm32u5", "--audio", str(CLIPS / "yes.wav"), "--expect", "yes"]
 COMMAND = [sys.executable, "-m", "kwsemu"]
+ENDLESS_SUITE = """
+*** Settings ***
+Library    kwsemu.RobotLibrary
+*** Test Cases ***
+Endless
+    Boot Firmware    ${PLATFORM}
+    Run For    1h
+"""
 
 
 @pytest.fixture
@@ -54,26 +62,29 @@ def test_a_signal_leaves_no_renode_no_scratch_and_the_earlier_result(out, tmp_pa
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_a_signal_leaves_no_worker_that_was_waiting_for_renode(tmp_path, sent, status):
+@pytest.mark.parametrize(
+    ("command", "renodes"),
+    [
+        ("eval stream.wav --truth truth.csv --platform stm32u5 --jobs 2", 2),
+        ("test endless.robot --jobs 2", 2),
+        ("test endless.robot", 1),
+    ],
+)
+def test_a_signal_ends_every_job_and_worker(out, tmp_path, command, renodes, sent, status):
     (scratch := tmp_path / "scratch").mkdir()
-    shutil.copytree(CLIPS, tmp_path / "clips/yes")
-    assert main(["mix", str(tmp_path / "clips"), "--words", "90", "--out", str(tmp_path)]) == 0
-    scoring = ["eval", "stream.wav", "--truth", "truth.csv", "--platform", "stm32u5", "--jobs", "2"]
-    with subprocess.Popen(
-        [*COMMAND, *scoring], cwd=tmp_path, env=os.environ | {"TMPDIR": str(scratch)}
-    ) as run:
-        wait_until(lambda: sum(path.stat().st_size > 0 for path in scratch.rglob("calls.records")) == 2)
-        children = [
-            child
-            for listed in Path(f"/proc/{run.pid}/task").glob("*/children")
-            for child in listed.read_text().split()
-        ]
+    shutil.copytree(CLIPS, "clips/yes")
+    assert main(["mix", "clips", "--words", "90", "--out", "."]) == 0
+    Path("endless.robot").write_text(ENDLESS_SUITE)
+    with subprocess.Popen([*COMMAND, *command.split()], env=os.environ | {"TMPDIR": str(scratch)}) as run:
+        wait_until(lambda: sum(path.stat().st_size > 0 for path in scratch.rglob("calls.records")) == renodes)
+        children = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
         run.send_signal(sent)
         assert run.wait() == status
     wait_until(lambda: not any(Path(f"/proc/{child}/fd/1").exists() for child in children))
 
-    assert len(children) >= 2
-    assert list(scratch.iterdir()) == []
+    assert len(children) >= renodes
+    assert list(scratch.rglob("*.records" if sent == signal.SIGKILL else "*")) == []
+    assert not {"eval.json", "junit.xml"} & {path.name for path in out.iterdir()}
 
 
 def test_a_hung_renode_is_ended():

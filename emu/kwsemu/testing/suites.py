@@ -1,6 +1,7 @@
 """Runs Robot suites on several platforms, in one process or in many, into one set of reports."""
 
 import glob
+import signal
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from io import StringIO
@@ -35,6 +36,25 @@ class _Job:
     """The full name of one file's suite, or None for all."""
     folder: Path
     output: Path
+
+
+class _Host:
+    """A listener that keeps from Robot what is the whole command's, since Robot runs only one job of it."""
+
+    ROBOT_LISTENER_API_VERSION = 3
+
+    def __init__(self) -> None:
+        self._handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+
+    def start_suite(self, *_: object) -> None:
+        """Robot's own handlers would fail this job's tests and let the next job start."""
+        for number, handler in self._handlers.items():
+            if signal.getsignal(number) is not handler:
+                signal.signal(number, handler)
+
+    def end_suite(self, suite: Any, _: object) -> None:
+        if not suite.parent:
+            LOGGER.unregister_console_logger()  # or it names files that are yet to be moved
 
 
 def run_suites(selection: Selection, platforms: Sequence[str], jobs: int, folder: Path, reports: Path) -> Any:
@@ -97,6 +117,7 @@ def _run(job: _Job, console: StringIO | None) -> None:
         log=None,
         report=None,
         stdout=console,
+        listener=_Host(),
     )
     if status == _BAD_DATA:
         raise InputError("Robot could not run these suites")
