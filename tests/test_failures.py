@@ -1,5 +1,6 @@
 """What goes wrong around a run loses nothing, and leaves nothing behind."""
 
+import errno
 import json
 import os
 import shutil
@@ -8,8 +9,10 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import soundfile
 from support import CLIPS, wait_until
 
 from kwsemu import Machine, Result, SetupError, load_scenario
@@ -98,16 +101,25 @@ def test_a_hung_renode_is_ended():
         assert not Path(f"/proc/{pid}").exists()
 
 
-def test_a_full_disk_keeps_the_earlier_result(out, capsys, monkeypatch):
+@pytest.mark.parametrize(
+    ("error", "free", "cause"),
+    [
+        (OSError("6764 requested and 2497 written"), 0, "No space left on device"),
+        (soundfile.LibsndfileError(2), 0, "No space left on device"),
+        (OSError(errno.ENOSPC, "No space left on device"), 1 << 30, "or TMPDIR)"),
+    ],
+)
+def test_a_full_disk_is_named_and_keeps_the_earlier_result(out, capsys, monkeypatch, error, free, cause):
     def no_room(self, folder):
         (folder / "calls.npy").write_bytes(b"half")
-        Path("/dev/full").write_bytes(b"the rest")
+        raise error
 
     earlier = contents(out)
     monkeypatch.setattr(Result, "save", no_room)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free))
 
     assert (main(RUN), contents(out)) == (3, earlier)
-    assert "No space left on device, so nothing was written to kwsemu-out" in capsys.readouterr().err
+    assert f"{cause}, so nothing was written to kwsemu-out" in capsys.readouterr().err
 
 
 def test_eight_runs_into_one_folder_leave_one_whole_result(out):

@@ -29,7 +29,7 @@ internal static class StartupHook
             }
             catch(Exception error)
             {
-                channel.Send(new { error = error.ToString() });
+                channel.Send(new { error = $"{error.GetBaseException().Message}\n{error}" });
             }
         }
     }

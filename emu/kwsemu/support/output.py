@@ -1,16 +1,18 @@
 """Writes into the user's output folder without harming what an earlier run left there."""
 
+import errno
 import fcntl
 import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import gettempdir, mkdtemp
 
 from kwsemu.errors import InputError, SetupError
 
 _STAGING = ".partial-"
+_LEAST_FREE_BYTES = 1 << 20  # a writer that fails may remove its file
 
 
 @contextmanager
@@ -37,8 +39,17 @@ def staged_output(folder: Path, outdated: Sequence[str] = ()) -> Iterator[Path]:
                 except KeyboardInterrupt:
                     _publish(staging, folder, ())  # the rest, or two outputs would be mixed
                     raise
-        except OSError as error:
-            raise SetupError(f"{error.strerror or error}, so nothing was written to {folder}") from error
+        except (OSError, RuntimeError) as error:
+            # numpy and libsndfile report a short write without its cause.
+            if shutil.disk_usage(staging).free < _LEAST_FREE_BYTES:
+                cause = os.strerror(errno.ENOSPC)
+            elif not isinstance(error, OSError):
+                raise
+            elif error.errno == errno.ENOSPC:
+                cause = f"{error.strerror} (scratch files go to {gettempdir()}, or TMPDIR)"
+            else:
+                cause = error.strerror or str(error)
+            raise SetupError(f"{cause}, so nothing was written to {folder}") from error
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -7,11 +7,12 @@ import shutil
 import signal
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
 from threading import Thread
 
 from kwsemu.emulator.machine import close_shared_machines
+from kwsemu.errors import SetupError
 
 
 @contextmanager
@@ -20,6 +21,8 @@ def process_pool(count: int) -> Iterator[ProcessPoolExecutor]:
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), initializer=_follow_parent)
     try:
         yield pool
+    except BrokenExecutor as error:
+        raise SetupError("a worker died") from error
     finally:
         children = set(multiprocessing.active_children()) - earlier
         pool.shutdown(wait=False, cancel_futures=True)

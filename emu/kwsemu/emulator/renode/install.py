@@ -60,7 +60,7 @@ def _install(prefix: Path) -> None:
         asyncio.run(rattler.install(records, prefix, cache_dir=downloads, execute_link_scripts=False))
     except Exception as error:  # rattler's errors share no base class
         raise SetupError(
-            f"cannot install Renode: {error}\nCheck the network, name a mirror of conda-forge in "
+            f"cannot install Renode: {error}\nCheck the network and the disk, name a mirror in "
             f"KWSEMU_CONDA_CHANNEL, or name an installed Renode {VERSION} with --renode"
         ) from error
     shutil.rmtree(downloads)
