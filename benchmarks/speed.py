@@ -1,5 +1,6 @@
 """Times kwsemu beside stock Renode, on the same image and audio: python benchmarks/speed.py --help"""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -195,6 +196,8 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="with absolute paths")
     parser.add_argument("--emulation-only", action="store_true", help="stop after the first row")
     parser.add_argument("--repeats", type=int, default=3)
+    # As pip does, which an editable install under PYTHONDONTWRITEBYTECODE lacks.
+    compileall.compile_dir(Path(bundled.__file__).parent, quiet=1)
     with TemporaryDirectory() as folder:
         benchmark = Benchmark(options := parser.parse_args(), Path(folder))
         rows = islice(benchmark.targets(), 1 if options.emulation_only else None)

@@ -9,7 +9,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
 from kwsemu.errors import SetupError
@@ -45,6 +44,8 @@ def cached(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
         with suppress(OSError):  # a cache that is full of what is needed may be read-only
             os.utime(entry)
         return entry
+    from filelock import FileLock  # slow to import, and Renode's start waits for this module
+
     staging = entry.with_name(f"{entry.name}.partial")
     try:
         entry.parent.mkdir(parents=True, exist_ok=True)

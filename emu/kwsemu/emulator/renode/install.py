@@ -1,6 +1,5 @@
 """Installs the pinned Renode and .NET runtime from conda-forge into the cache."""
 
-import asyncio
 import os
 import platform
 import shutil
@@ -44,7 +43,9 @@ def check_host() -> None:
 
 
 def _install(prefix: Path) -> None:
-    import rattler  # slow to import, and needed once
+    import asyncio
+
+    import rattler  # both are slow to import, and needed once
 
     channel = rattler.Channel(os.environ.get("KWSEMU_CONDA_CHANNEL") or "conda-forge").base_url.rstrip("/")
     records = []
