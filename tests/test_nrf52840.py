@@ -438,3 +438,7 @@ def test_a_pin_driven_from_outside_raises_an_event(run):
         [0.01, 0.03], abs=1e-6
     )
     assert lacking.summary.failures == ["this chip has no pin P1.20"]
+
+
+def test_the_first_block_after_power_up_waits_for_flash(run):
+    assert run("nrf52840", duration="0.01us").summary.totals.causes.flash_stalls > 0

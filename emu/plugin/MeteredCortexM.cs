@@ -101,6 +101,7 @@ namespace Antmicro.Renode.Peripherals.Kwsemu
             exceptionTiming = new ExceptionTiming(settings.GetProperty("exceptions"));
             tlib = new Tlib(this);
             engine = new Engine(settings.GetProperty("engine"), tlib.Registers, chip.Bus.Memories);
+            FlashSetup = flashSetup; // as the chip's power-up left it
             blockTables = new BlockTables(tlib, engine, chip, channel, settings.GetProperty("tables"));
             Breakpoints = new Breakpoints(chip, engine, blockTables);
             Hangs = new HangWatch(chip, engine);

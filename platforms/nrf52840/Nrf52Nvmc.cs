@@ -11,7 +11,6 @@ namespace Antmicro.Renode.Peripherals.Kwsemu
 
         private readonly Register configuration;
         private readonly Register cache;
-        private readonly FirstCycle firstCycle;
 
         public Nrf52Nvmc(IMachine machine) : base(machine, 0x1000)
         {
@@ -19,39 +18,16 @@ namespace Antmicro.Renode.Peripherals.Kwsemu
             Define(0x408, "READYNEXT", 1).Stores(0);
             configuration = Define(0x504, "CONFIG").Stores(3);
             cache = Define(0x540, "ICACHECNF").Stores(0x101).OnWrite((_, _) => SetUpFlash());
-            Chip.Track(firstCycle = new FirstCycle(this));
         }
 
         public bool WritesEnabled => configuration.Value == 1;
 
-        public override void PowerUp() => firstCycle.NextEvent = Chip.Now;
+        public override void PowerUp() => SetUpFlash();
 
         private void SetUpFlash() => Chip.Core.FlashSetup = new FlashSetup
         {
             WaitStates = cache[0] ? WaitStatesWithCache : WaitStates,
             CodeWays = cache[0] ? 1 : 0,
         };
-
-        // This flash has wait states from reset on, but the cycle model does not exist until the core runs.
-        private sealed class FirstCycle : ITimed
-        {
-            private readonly Nrf52Nvmc nvmc;
-
-            public FirstCycle(Nrf52Nvmc nvmc)
-            {
-                this.nvmc = nvmc;
-            }
-
-            public double NextEvent { get; set; }
-
-            public void AdvanceTo(double time)
-            {
-                if(time >= NextEvent)
-                {
-                    NextEvent = Chip.Never;
-                    nvmc.SetUpFlash();
-                }
-            }
-        }
     }
 }
