@@ -22,7 +22,7 @@ from kwsemu.build.toolchain import GCC, find_toolchain
 from kwsemu.image import Image
 from kwsemu.network.generate import network_sources
 from kwsemu.network.model import read_network
-from kwsemu.platforms import Platform, load_platform
+from kwsemu.platforms import load_platform
 from kwsemu.results.summary import Summary
 from kwsemu.tools.mlperf import run_mlperf
 
@@ -82,13 +82,9 @@ def measure(machine: Machine, model: Path, platform_name: str, settings: BuildSe
     if not machine.run_until(lambda: not any(machine.read("runs_left")), 20):
         raise SystemExit(f"{model.name} did not finish on {platform_name}: {machine.faults()}")
     summary = machine.summary()
-    flash, ram = (_used(image, platform, kind) - _used(bare, platform, kind) for kind in ("flash", "ram"))
+    without = Image(bare, platform)
+    flash, ram = (machine.image.total_bytes(kind) - without.total_bytes(kind) for kind in ("flash", "ram"))
     return Measurement(flash, ram - network.input.size, summary.stages["network"].cycles, summary)
-
-
-def _used(image: Path, platform: Platform, kind: str) -> int:
-    used = Image(image, platform).bytes_used()
-    return sum(used[memory.name] for memory in platform.memories if memory.kind == kind)
 
 
 def model_row(machine: Machine, model: Path, options: argparse.Namespace) -> list[str]:

@@ -146,15 +146,10 @@ def _last_lines(uart: Records) -> list[str]:
 
 
 def _memory(journal: Journal, target: Target) -> Memory:
-    used = target.image.bytes_used()
-    flash, ram = (
-        sum(used[memory.name] for memory in target.platform.memories if memory.kind == kind)
-        for kind in ("flash", "ram")
-    )
     stacks = journal.latest["core"]["stacks"]
     return Memory(
-        flash_bytes=flash,
-        ram_bytes=ram if target.image.is_elf else None,
+        flash_bytes=target.image.total_bytes("flash"),
+        ram_bytes=target.image.total_bytes("ram") if target.image.is_elf else None,
         stack_peak_bytes=max(
             (stack["top"] - stack["low"] for stack in stacks if stack["is_main"]), default=0
         ),

@@ -59,6 +59,12 @@ def build_program(sources: Sources, toolchain: Toolchain) -> Path:
     return cached("firmware", key, link) / "firmware.elf"
 
 
+def write_sources(sources: Sources, folder: Path) -> None:
+    for name, text in sources.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+
+
 def _objects(
     sources: Sources,
     toolchain: Toolchain,
@@ -82,9 +88,7 @@ def _objects(
 def _written(sources: Sources) -> Iterator[Path]:
     with TemporaryDirectory(prefix="kwsemu-") as scratch:
         folder = Path(scratch).resolve()
-        for name, text in sources.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8")
+        write_sources(sources, folder)
         yield folder
 
 

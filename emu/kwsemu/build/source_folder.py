@@ -6,6 +6,7 @@ from pathlib import Path
 from kwsemu.build import cmsis, cmsis_nn
 from kwsemu.build.firmware import firmware_sources
 from kwsemu.build.pipeline import pipeline_of
+from kwsemu.build.program import write_sources
 from kwsemu.build.settings import BuildSettings
 from kwsemu.build.templates import render_text
 from kwsemu.build.toolchain import GCC_WITHOUT_DSP, Toolchain, find_toolchain
@@ -37,11 +38,7 @@ def write_source_folder(platform: Platform, settings: BuildSettings, folder: Pat
         "kernel_flags": [GCC_WITHOUT_DSP] * (settings.kernels == "portable"),
         "scripts": [name for name in sources if name.endswith(".ld")],
     }
-    for name, text in (
-        sources | {name: render_text(values, name) for name in ("Makefile", "README.md")}
-    ).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
+    write_sources(sources | {name: render_text(values, name) for name in ("Makefile", "README.md")}, folder)
 
 
 def _copy_cmsis_dsp(toolchain: Toolchain, folder: Path) -> list[str]:

@@ -1,6 +1,5 @@
 """What `eval` and `sweep` share: their workers and their progress."""
 
-import os
 import shutil
 from argparse import Namespace
 from collections.abc import Iterator
@@ -10,15 +9,14 @@ from functools import partial
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from kwsemu.emulator.renode.locate import find_renode
+from kwsemu.emulator.renode.locate import find_renode, name_renode_for_all
 from kwsemu.evaluation.executor import Runner, workers
 
 
 @contextmanager
 def runner_for(options: Namespace, sounds: int) -> Iterator[Runner]:
     """What has been done stays under --out until the whole has succeeded."""
-    if options.renode:
-        os.environ["KWSEMU_RENODE"] = str(options.renode.absolute())
+    name_renode_for_all(options.renode)
     if not options.scheduler:
         find_renode(None)
     kept, console = options.out / ".progress", Console(stderr=True)

@@ -1,10 +1,9 @@
 """kwsemu test"""
 
-import os
 from argparse import Namespace
 
 from kwsemu import bundled
-from kwsemu.emulator.renode.locate import find_renode
+from kwsemu.emulator.renode.locate import find_renode, name_renode_for_all
 from kwsemu.platforms import load_platform, platform_names
 from kwsemu.support.output import staged_output
 from kwsemu.testing.suites import Selection, run_suites
@@ -15,8 +14,7 @@ def execute(options: Namespace) -> int:
     suites = [str(path) for path in options.suites or [bundled.SUITES]]
     selection = Selection(suites, options.include, options.exclude)
     find_renode(options.renode)  # so that a broken set-up is not reported as failed tests
-    if options.renode:
-        os.environ["KWSEMU_RENODE"] = str(options.renode.absolute())
+    name_renode_for_all(options.renode)
     with staged_output(options.out) as staging:
         total = run_suites(selection, platforms, options.jobs, options.out, staging)
     print(f"{total.message}. Wrote log.html, report.html, output.xml and junit.xml to {options.out}")

@@ -92,11 +92,7 @@ class ClipSet:
         ]
         if not known:
             raise InputError(f"no folder in {folder} is named for one of the model's classes")
-        firmware = Firmware.of(scenario)
-        if not firmware.detects:
-            raise InputError(
-                "scoring needs a way to find detections: give --detect, or `detect` in the scenario"
-            )
+        firmware = Firmware.for_scoring(scenario)
         clips = [clip for name in known for clip in classes[name]]
         return cls(
             folder,

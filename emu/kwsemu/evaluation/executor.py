@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from kwsemu.emulator.workers import process_pool
 from kwsemu.errors import InputError, SetupError
 from kwsemu.evaluation.job import Job, Outcome, run_job
 from kwsemu.support.output import write_whole
-from kwsemu.support.workers import process_pool
 
 _OUTCOMES = TypeAdapter(list[Outcome])
 _JOBS_AHEAD = 2  # for each worker, so that a large data set is never in memory at once

@@ -53,6 +53,14 @@ class Firmware:
             scenario.with_script(()).model_copy(update=bare), images, target.detect is not None, starts_clean
         )
 
+    @classmethod
+    def for_scoring(cls, scenario: Scenario) -> Self:
+        if not (firmware := cls.of(scenario)).detects:
+            raise InputError(
+                "scoring needs a way to find detections: give --detect, or `detect` in the scenario"
+            )
+        return firmware
+
     @cached_property
     def key(self) -> str:
         images = (content for _, content in self.images.values())

@@ -86,11 +86,7 @@ class Stream:
             raise InputError(
                 f"none of the labels in {truth} is one of the model's keywords: see {min(strangers)!r}"
             )
-        firmware = Firmware.of(scenario)
-        if not firmware.detects:
-            raise InputError(
-                "scoring needs a way to find detections: give --detect, or `detect` in the scenario"
-            )
+        firmware = Firmware.for_scoring(scenario)
         return cls(recording, wanted, firmware, pipeline)
 
     @property

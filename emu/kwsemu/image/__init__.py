@@ -68,6 +68,11 @@ class Image:
         memories = self._platform.memories
         return {memory.name: sum(part.size for part in self.sections_in(memory)) for memory in memories}
 
+    def total_bytes(self, kind: str) -> int:
+        """In all the memories of a kind."""
+        used = self.bytes_used()
+        return sum(used[memory.name] for memory in self._platform.memories if memory.kind == kind)
+
     def sections_in(self, memory: Memory) -> list[Section]:
         """Initialised data is in RAM, and also in the flash that it is copied from."""
         return [

@@ -4,8 +4,8 @@ import re
 
 from rich.console import Console
 
-from kwsemu.report.terminal import print_line, print_table, shown
-from kwsemu.report.wording import printable
+from kwsemu.report.terminal import print_line, print_table
+from kwsemu.report.wording import printable, shown
 from kwsemu.results.comparison import Change, Comparison
 
 _HEADINGS = ("What moved", "Old", "New", "Change", "")

@@ -10,8 +10,8 @@ from rich.console import Console
 
 from kwsemu.evaluation.sweep import Row, Sweep
 from kwsemu.report.figure import GREY, STYLE, write_figure
-from kwsemu.report.terminal import print_line, print_table, shown
-from kwsemu.report.wording import printable, spreadsheet_text
+from kwsemu.report.terminal import print_line, print_table
+from kwsemu.report.wording import printable, shown, spreadsheet_text
 
 _COSTS = (
     ("load", "CPU load (%)", 100),

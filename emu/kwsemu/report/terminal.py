@@ -16,6 +16,8 @@ from kwsemu.report.wording import (
     fault_details,
     operator_name,
     printable,
+    shown,
+    title,
 )
 from kwsemu.results.summary import Causes, Finding, Summary
 
@@ -27,9 +29,7 @@ _MOST_LAYERS = 20
 
 
 def print_summary(summary: Summary, console: Console) -> None:
-    print_line(
-        console, f"{summary.platform} at {summary.clock_hz / 1e6:g} MHz, {summary.end_s:.2f} s", "bold"
-    )
+    print_line(console, f"{title(summary)}, {summary.end_s:.2f} s", "bold")
     print_line(console, audio_line(summary))
     for injection in (mark for mark in summary.injected if mark.time_s is not None):
         print_line(console, f"Injected at {injection.time_s:.3f} s: {injection.description}", "magenta")
@@ -173,7 +173,3 @@ def print_table(console: Console, headings: Sequence[str], rows: Iterable[Sequen
         table.add_row(*(Text(printable(cell)) for cell in row))
     console.print()
     console.print(table)
-
-
-def shown(value: float | None, form: str) -> str:
-    return "–" if value is None else format(value, form)

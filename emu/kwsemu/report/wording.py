@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from kwsemu.results.summary import Summary
 
+DASH = "–"
+"""Stands for what was not observed."""
+
 # For a column, and for a legend.
 CAUSE_NAMES = {
     "execution": ("Execute", "execution"),
@@ -63,6 +66,10 @@ def operator_name(operator: str) -> str:
         "UNIDIRECTIONAL_SEQUENCE_LSTM": "lstm",
     }
     return short.get(operator, operator.lower().removesuffix("_2d"))
+
+
+def shown(value: float | None, form: str = ",") -> str:
+    return DASH if value is None else format(value, form)
 
 
 def printable(text: str) -> str:

@@ -1,1 +1,1 @@
-"""Files, the cache, validation and processes."""
+"""Files, the cache and validation."""

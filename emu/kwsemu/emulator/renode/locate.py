@@ -66,6 +66,12 @@ def named_renode(path: Path | None) -> Renode | None:
     return _at(Path(variable), "KWSEMU_RENODE") if variable else None
 
 
+def name_renode_for_all(path: Path | None) -> None:
+    """For machines that are started elsewhere: by a suite, or in a worker."""
+    if path:
+        os.environ["KWSEMU_RENODE"] = str(path.absolute())
+
+
 def renodes_on_host() -> Iterator[Renode]:
     try:
         listing = json.loads((Path.home() / ".config/renode/renode-run.json").read_bytes())

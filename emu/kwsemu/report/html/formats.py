@@ -1,26 +1,22 @@
-"""Numbers as the page shows them. A dash stands for what was not observed."""
+"""Numbers as the page shows them."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from kwsemu.report.wording import DASH, shown
 from kwsemu.results.profile import Line
 
-_DASH = "–"
 _MOST_RANGES = 40
 
 
 def _scaled(*units: tuple[float, str]) -> Callable[[float | None], str]:
     def show(value: float | None) -> str:
         if value is None:
-            return _DASH
+            return DASH
         size, unit = next((unit for unit in units if abs(value) >= unit[0]), units[-1])
         return f"{value / size:{',.0f' if abs(value / size) >= 999.5 else '.3g'}} {unit}"
 
     return show
-
-
-def _number(value: float | None, form: str = ",") -> str:
-    return _DASH if value is None else format(value, form)
 
 
 def _percent(share: float) -> str:
@@ -40,7 +36,7 @@ def _idle_ranges(lines: Sequence[Line]) -> str:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    "number": _number,
+    "number": shown,
     "percent": _percent,
     "idle_ranges": _idle_ranges,
     "duration": _scaled((1, "s"), (1e-3, "ms"), (1e-6, "µs")),
